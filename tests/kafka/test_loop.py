@@ -8,10 +8,11 @@ from contextlib import ExitStack, closing
 import pytest
 from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions
+from kafka import TopicPartition as KafkaPartition
 
 from firstfault.kafka.clients import Clients
 from firstfault.kafka.loop import Route, run_loop
-from firstfault.kafka.reader import records
+from firstfault.kafka.reader import BatchReader, records
 from firstfault.kafka.settings import KafkaSettings
 from firstfault.kafka.stage import Message
 from tests.rig.damage import corrupted
@@ -294,6 +295,45 @@ def test_a_corrupt_batch_is_skipped_and_counted_once(own_group, cluster, read):
 
         assert own_group.copied(b"after") == [b"before", b"after"]
         assert copier.skipped == {"checksum": 1}
+
+
+def test_a_commit_whose_coordinator_has_died_is_given_up_and_made_again(own_group, cluster):
+    copier = own_group.join({"transaction_timeout_ms": 2000, "bootstrap_timeout_ms": 500})
+    # With no output, the first request of the transaction is the one that carries its offsets.
+    copier.hold_when = lambda: copier.commits
+    until(copier.held.is_set)
+
+    cluster.kill()
+    try:
+        copier.released.set()
+        until(lambda: copier.failures, 30)
+    finally:
+        cluster.start()
+        cluster.wait()
+    own_group.send(b"after")
+
+    assert own_group.copied(b"after") == [b"after"]
+
+
+def test_a_partition_whose_leader_is_out_of_reach_is_not_caught_up(own_group, cluster):
+    partition = KafkaPartition(own_group.input, 0)
+    own_group.send(b"only")
+    with closing(Clients([cluster.bootstrap], KafkaSettings()).consumer()) as consumer:
+        consumer.assign([partition])
+        reader = BatchReader(consumer)
+
+        def lag():
+            list(reader.poll(0.1))
+            return reader.lag(partition)
+
+        until(lambda: lag() == 0)
+        cluster.kill()
+        try:
+            assert until(lambda: lag() is None, 20)
+        finally:
+            cluster.start()
+            cluster.wait()
+        assert until(lambda: lag() == 0)
 
 
 def test_loops_ride_out_a_broker_that_dies_or_is_down_at_their_start_and_leave_no_thread(own_group, cluster):

@@ -19,8 +19,7 @@ from firstfault.model import FirstfaultError
 
 log = logging.getLogger(__name__)
 
-# A commit waits without a time-out, so a worker is taken to have hung when it has been silent this many times
-# longer than makes it unhealthy.
+# A worker is taken to have hung when it has been silent this many times longer than makes it unhealthy.
 HUNG_FACTOR = 3
 RESTART_PAUSE = 2  # seconds
 # A loop that fails at every commit still joins and restores each time. After this many, that is not progress.

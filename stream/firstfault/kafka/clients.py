@@ -1,10 +1,13 @@
 """Builds kafka-python's clients from the settings. They must be made in the process that uses them."""
 
 import ssl
+import threading
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
+from kafka.errors import KafkaTimeoutError
 from kafka.net.sasl.oauth import AbstractTokenProvider
 
 from firstfault.document import suggest
@@ -60,6 +63,26 @@ class Producer(KafkaProducer):  # type: ignore[misc]
     def flush(self, timeout: float | None = None) -> None:
         if not self._abandoned:
             super().flush(timeout)
+
+    def in_time(self, step: Callable[..., None], *arguments: Any) -> None:
+        """Takes a step of a transaction, and gives up when the transaction must have timed out.
+
+        The client drops a request whose coordinator refuses the connection, and awaits the answer for ever.
+        """
+        outcome: Future[None] = Future()
+
+        def take() -> None:
+            try:
+                step(*arguments)
+                outcome.set_result(None)
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=take, daemon=True).start()
+        try:
+            outcome.result(self.config["transaction_timeout_ms"] / 1000)
+        except TimeoutError:
+            raise KafkaTimeoutError(f"no answer to {step.__name__}") from None
 
 
 class Clients:

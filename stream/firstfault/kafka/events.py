@@ -49,7 +49,7 @@ class _Reader:
     @property
     def lag(self) -> int:
         """Offsets not yet fetched, as of the last answer from a broker."""
-        ends = {tp: self._consumer.highwater(tp) or 0 for tp in self._consumer.assignment()}
+        ends = {tp: self._reader.ends.get(tp, 0) for tp in self._consumer.assignment()}
         return sum(max(end - (self._position(tp) or 0), 0) for tp, end in ends.items() if end)
 
     def close(self) -> None:

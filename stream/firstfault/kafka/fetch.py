@@ -1,10 +1,10 @@
-"""What needs kafka-python's private parts: whole batches from `poll()`, and a rejoin that it would drop."""
+"""What needs kafka-python's private parts: whole batches from `poll()`, fresh ends, and a rejoin."""
 
 import inspect
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from kafka import KafkaConsumer
+from kafka import KafkaConsumer, TopicPartition
 from kafka.structs import MemberState
 
 from firstfault.kafka.batch import HEADER_SIZE, Header
@@ -48,6 +48,15 @@ def keep_joining(consumer: KafkaConsumer) -> None:
     """
     if consumer.group_metadata().state == MemberState.REBALANCING:
         consumer._coordinator.request_rejoin()
+
+
+def fresh_ends(consumer: KafkaConsumer) -> dict[TopicPartition, int]:
+    """The ends that leaders have reported since the last call. The client keeps one however old it is."""
+    ends = {}
+    for tp, state in list(consumer._subscription.assignment.items()):
+        if state.highwater is not None:
+            ends[tp], state.highwater = state.highwater, None
+    return ends
 
 
 class _WholeBatches:

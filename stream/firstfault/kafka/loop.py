@@ -212,11 +212,7 @@ class _Session:
         return self._consumer.committed(tp, timeout_ms=OFFSETS_WITHIN * 1000)  # type: ignore[no-any-return]
 
     def _is_behind(self) -> bool:
-        consumer, consumed = self._consumer, self._reader.consumed
-        lags = (
-            (consumer.highwater(tp) or 0) - consumed[tp] for tp in consumer.assignment() & consumed.keys()
-        )
-        return sum(lags) > BACKLOG
+        return sum(self._reader.lag(tp) or 0 for tp in self._assigned) > BACKLOG
 
     def _commit_is_due(self, behind: bool) -> bool:
         elapsed = time.monotonic() - self._committed_at
@@ -239,10 +235,9 @@ class _Session:
 
     def _reading(self) -> Reading:
         consumer, reader = self._consumer, self._reader
-        ends = {tp: consumer.highwater(tp) for tp in self._assigned}
         skipped, reader.skipped = reader.skipped, Counter()
         return Reading(
-            lag={tp: None if end is None else max(end - reader.consumed[tp], 0) for tp, end in ends.items()},
+            lag={tp: reader.lag(tp) for tp in self._assigned},
             partitions={topic: len(consumer.partitions_for_topic(topic)) for topic in self._route.inputs},
             skipped=skipped,
             whole_batches=reader.whole_batches,
@@ -250,17 +245,17 @@ class _Session:
 
     def _write(self, messages: Sequence[Message], offsets: Mapping[TopicPartition, int], member: Any) -> None:
         """The commit order. Offsets go in every transaction, input or none, because they carry the fence."""
-        commit = _to_commit(offsets)
+        commit, producer = _to_commit(offsets), self._producer
         if self._transactional:
-            self._producer.begin_transaction()
+            producer.begin_transaction()
             self._send(messages)
             try:
-                self._producer.send_offsets_to_transaction(commit, member)
+                producer.in_time(producer.send_offsets_to_transaction, commit, member)
             except errors.CommitFailedError:
                 # If this worker is stopping, nothing else would free the readers until the transaction timed out.
-                self._producer.abort_transaction()
+                producer.in_time(producer.abort_transaction)
                 raise
-            self._producer.commit_transaction()
+            producer.in_time(producer.commit_transaction)
         else:
             # Nothing fences these writes, so first ask the group whether the partitions are still ours.
             if messages:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -20,17 +21,23 @@ log = logging.getLogger(__name__)
 # Batches on the fast path, records on the other.
 MAX_POLLED = 2000
 
+# In seconds. A leader answers a fetch twice a second, even if it has nothing new.
+END_HOLDS_FOR = 3.0
+
 
 class BatchReader:
     def __init__(self, consumer: KafkaConsumer, *, whole_batches: bool = True) -> None:
         self._consumer = consumer
         self._refetched: dict[TopicPartition, int] = {}
+        self._reported: dict[TopicPartition, float] = {}
         self.whole_batches = whole_batches and fetch.install(consumer)
         if whole_batches and not self.whole_batches:
             log.warning("this kafka-python cannot hand over whole batches; reading records, which is slower")
         self.skipped: Counter[str] = Counter()
         # For each partition, the offset after the last batch handed out.
         self.consumed: dict[TopicPartition, int] = {}
+        # And its end, as its leader last reported it.
+        self.ends: dict[TopicPartition, int] = {}
 
     def poll(self, seconds: float) -> Iterator[tuple[TopicPartition, Batch]]:
         """Polls at once, and decompresses each batch only as it is taken."""
@@ -40,7 +47,17 @@ class BatchReader:
         except CorruptRecordError as error:
             self._step_past(error)
             polled = {}
+        self.ends |= (fresh := fetch.fresh_ends(self._consumer))
+        self._reported |= dict.fromkeys(fresh, time.monotonic())
         return ((tp, batch) for tp, items in polled.items() for batch in self._batches(tp, items))
+
+    def lag(self, tp: TopicPartition) -> int | None:
+        """None if unknown. A partition whose leader is out of reach may have grown, so it is never caught up."""
+        if tp not in self.ends:
+            return None
+        if (lag := self.ends[tp] - self.consumed.get(tp, 0)) > 0:
+            return lag
+        return 0 if time.monotonic() - self._reported[tp] < END_HOLDS_FOR else None
 
     def _batches(self, tp: TopicPartition, items: Sequence[Any]) -> Iterator[Batch]:
         for whole, run in groupby(items, key=lambda item: type(item) is fetch.Fetched):

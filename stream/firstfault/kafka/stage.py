@@ -20,7 +20,7 @@ class Message(NamedTuple):
 class Reading(NamedTuple):
     """How far the input has been read, at one commit."""
 
-    lag: dict[Partition, int | None]  # in offsets, for each assigned partition; None until it is fetched
+    lag: dict[Partition, int | None]  # in offsets, for each assigned partition; None while that is unknown
     partitions: dict[str, int]  # how many each input topic has
     skipped: Counter[str]  # damaged batches since the last commit, by reason
     whole_batches: bool
