@@ -6,7 +6,7 @@ Every `Struct` here is stored in Kafka, so a field may be added, with a default,
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol, TypeVar
@@ -90,12 +90,19 @@ class Record(NamedTuple):
     headers: Sequence[tuple[str, bytes | None]] = ()
 
 
-class Batch(Protocol):
+class Frames(NamedTuple):
+    """Where each record of a batch ends, and what reads the bytes of the record with some index."""
+
+    ends: Sequence[int]
+    parse: Callable[[bytes, int], Record]
+
+
+class Searchable(Protocol):
     """Consecutive records of one partition or file, searchable before any of them is decoded."""
 
     @property
     def data(self) -> bytes:
-        """Every record's value, in order, with any framing between them."""
+        """Every record's message, in order, with any envelope and framing between them."""
 
     def __len__(self) -> int: ...
 
@@ -104,11 +111,15 @@ class Batch(Protocol):
 
     def record(self, index: int) -> Record: ...
 
+
+class Batch(Searchable, Protocol):
+    """Records as they were read: `data` has the whole of each value."""
+
+    def frames(self) -> Frames | None:
+        """None if a record is more than its part of `data`."""
+
     def keys(self) -> Sequence[bytes | None] | None:
         """Each record's key, or None if no record has one."""
-
-    def text(self) -> bytes:
-        """Every record's value, with a line feed between them and no other framing."""
 
 
 class Job(Struct, frozen=True, dict=True):

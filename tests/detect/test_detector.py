@@ -1,4 +1,5 @@
 import time
+from itertools import pairwise
 
 import msgspec
 import pytest
@@ -141,8 +142,39 @@ def test_the_census_samples_progress_through_a_backlog(detector):
     [pulse] = detect(detector, values).pulses
 
     times = (TIME, *pulse.progress)
-    assert max(b - a for a, b in zip(times, times[1:], strict=False)) <= 31 * SECOND  # noqa: RUF007
+    assert max(b - a for a, b in pairwise(times)) <= 31 * SECOND
     assert len(times) < 300
+
+
+def progress_in(detector, lines, lanes=6):
+    """When a job advanced, if its lines come one a second and are dealt out over partitions."""
+    values = [fluent_bit(line, time=TIME + second * SECOND) for second, line in enumerate(lines)]
+    for lane in range(lanes):
+        detector.feed(lane, listed(values[lane::lanes], time=TIME + 3600 * SECOND))
+    return [time for pulse in detector.drain().pulses for time in pulse.progress]
+
+
+def test_progress_in_one_partition_spares_the_others_their_samples(detector):
+    times = (TIME, *progress_in(detector, [STEP] * 1800))
+
+    assert max(b - a for a, b in pairwise(times)) <= 31 * SECOND
+    assert len(times) < 2 * 1800 / 30 + 10
+
+
+def test_progress_is_found_in_the_one_partition_that_has_it(detector):
+    times = progress_in(detector, [STEP if second % 6 == 2 else "waiting" for second in range(1800)])
+
+    assert max(b - a for a, b in pairwise((TIME, *times, TIME + 1800 * SECOND))) <= 31 * SECOND
+
+
+def test_a_bar_that_has_moved_is_still_seen_after_caches_are_dropped(detector, monkeypatch):
+    monkeypatch.setattr("firstfault.detect.detector.FORGET_EVERY", -1)
+    line = "Epoch 1:  3%|#  | {}/1000 [00:42<21:10,  1.30s/it, loss=2.31]"
+
+    before, after = (detect(detector, [fluent_bit(line.format(n), time=TIME + n * SECOND)]) for n in (30, 31))
+
+    assert after.pulses[0].progress == before.pulses[0].activity
+    assert [stay.node for stay in (*before.stays, *after.stays)] == ["gpu-12", "gpu-12"]
 
 
 def test_a_progress_bar_counts_only_once_it_has_moved(detector):

@@ -3,8 +3,10 @@
 import pytest
 
 from firstfault.detect import Matcher
+from firstfault.ingest.peel import Peeler
 from firstfault.kafka.batch import RecordList
 from firstfault.kafka.reader import records
+from tests.ingest.shippers import fluent_bit, fluentd
 from tests.rig import batches
 from tests.rig.reference import Exhaustive, awkward_records, example_lines, signals
 
@@ -37,3 +39,14 @@ def test_whole_batches_of_awkward_records_give_the_signals_of_decoding_each(cata
     assert len(expected) > 60
     assert signals(fast, [(0, batch) for batch in whole]) == expected
     assert signals(fast, [(0, batch) for batch in singly]) == expected
+
+
+def test_taking_the_metadata_off_changes_no_signal(catalog, fast, slow):
+    values = list(awkward_records(catalog, seed=1, count=250, wraps=[fluent_bit, fluentd]))
+    whole = [batches.wire(batches.encode(values[i : i + 50])) for i in range(0, len(values), 50)]
+
+    expected = signals(slow, [(0, RecordList(list(records(batch)))) for batch in whole])
+
+    assert len(expected) > 60
+    assert all(map(Peeler().peel, whole))
+    assert signals(fast, [(0, batch) for batch in whole]) == expected

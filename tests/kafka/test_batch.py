@@ -25,7 +25,6 @@ def test_records_are_those_that_the_client_decodes(values, codec, data):
     expected = [(r.value, r.key, r.offset, r.timestamp * 10**6, r.headers) for r in DefaultRecordBatch(raw)]
     assert [(r.value, r.key, r.source.offset, r.time, r.headers) for r in records(batch)] == expected
     assert list(batch.keys() or [None] * len(keys)) == keys
-    assert batch.text() == b"\n".join(values)
 
 
 def test_each_byte_of_a_value_leads_to_its_record():
@@ -60,7 +59,7 @@ def test_a_value_that_claims_to_be_longer_than_its_record_ends_with_it():
     batch = wire(memoryview(raw))
 
     assert b"next" not in batch.record(0).value
-    assert batch.text().count(b"next") == 1
+    assert batch.record(1).value == b"the next record"
     check_fetch(sealed(raw))
 
 

@@ -40,14 +40,14 @@ def example_lines(catalog):
     return [line for example in examples for line in example.splitlines()]
 
 
-def awkward_records(catalog, seed, count):
+def awkward_records(catalog, seed, count, wraps=shippers.ALL):
     """Examples from the catalog in every envelope, with colour codes and JSON escapes inside their words."""
     rng = random.Random(seed)
     for number, line in enumerate(rng.sample(example_lines(catalog), count)):
         for _ in range(rng.choice([0, 0, 3, 30])):
             cut = rng.choice([i for i in range(len(line) + 1) if "\x1b" not in line[max(i - 7, 0) : i]])
             line = line[:cut] + rng.choice(["\x1b[0m", "\x1b[1;31m", "\x1b[K"]) + line[cut:]
-        wrap = rng.choice(shippers.ALL)
+        wrap = rng.choice(wraps)
         pod = shippers.Pod(job=f"job-{rng.randrange(20)}", index=rng.randrange(4))
         value = wrap(
             rng.choice(["", "[rank5]: ", " 12%|#  | 3/25\r"]) + line, pod, shippers.TIME + number * SECOND

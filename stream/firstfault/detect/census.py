@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from time import monotonic
 
 from firstfault.detect.lane import Lane
 from firstfault.detect.matcher import Matcher
@@ -44,22 +45,50 @@ class _Sightings:
     nodes: dict[str, int] = field(default_factory=dict)
 
 
+@dataclass(slots=True)
+class _Memory:
+    """What is kept of a job from one drain to the next."""
+
+    met: float = 0  # when it was last in a drain, by this process's clock
+    latest: int = 0  # the time of the progress line that was found last
+    bar: str | None = None  # its position, if it was a bar
+    leader: Container | None = None  # which printed the newest progress line
+    led: int = 0  # and when
+
+
 class Census:
     def __init__(self, redactor: Redactor, time_of: Callable[[Line, int], int]) -> None:
         self._roster = Roster(time_of)
         self._redactor = redactor
         self._time_of = time_of
-        # For each job, the time of its newest progress line and, if that was a bar, its position.
-        self._latest: dict[str, tuple[int, str | None]] = {}
-        # And when which container printed the newest.
-        self._leaders: dict[str, tuple[int, Container]] = {}
+        self._jobs: dict[str, _Memory] = defaultdict(_Memory)
 
     def take(self, lanes: Sequence[Lane], matcher: Matcher) -> tuple[list[Pulse], list[Stay]]:
-        if len(self._latest) > MAX_REMEMBERED:
-            self._latest.clear()
-            self._leaders.clear()
+        if len(self._jobs) > MAX_REMEMBERED:
+            self._jobs.clear()
         jobs: dict[str, _Sightings] = defaultdict(_Sightings)
-        samples: list[tuple[Trail, range]] = []
+        trails, stays = self._survey(lanes)
+        look_back = max(BUDGET // max(sum(trail.most_spans for trail in trails), 1), LEAST_LOOK_BACK)
+        # The lane with a job's newest line comes first: progress found there spares the others their samples.
+        for trail in sorted(trails, key=lambda trail: -trail.times[1] if trail.times else 0):
+            sightings = jobs[trail.job]
+            self._jobs[trail.job].met = monotonic()
+            for span in trail.spans(sorted(sightings.progress)):
+                self._sample(trail, span, look_back, matcher, sightings)
+        for stay in stays:
+            nodes = jobs[stay.job.key].nodes
+            nodes[stay.node] = max(stay.until, nodes.get(stay.node, 0))
+        return [pulse for job, sightings in jobs.items() for pulse in self._pulses(job, sightings)], stays
+
+    def forget(self) -> None:
+        """Lets go of the jobs that have long been silent."""
+        self._roster.forget()
+        since = monotonic() - OVERDUE.stop / SECOND
+        for job in [job for job, memory in self._jobs.items() if memory.met < since]:
+            del self._jobs[job]
+
+    def _survey(self, lanes: Sequence[Lane]) -> tuple[list[Trail], list[Stay]]:
+        trails: list[Trail] = []
         stays: list[Stay] = []
         for lane in lanes:
             by_job: dict[str, list[Presence]] = defaultdict(list)
@@ -71,27 +100,18 @@ class Census:
                     if len(presences) == 1
                     else sorted(n for p in presences for n in p.numbers)
                 )
-                trail = Trail(lane, job, numbers, self._time_of)
-                samples += [(trail, span) for span in trail.spans()]
-                if newest := trail.at(len(numbers) - 1):
-                    times = (trail.at(0) or newest).time, newest.time
-                    stays += filter(
-                        None, (self._roster.stay(lane, presence, *times) for presence in presences)
-                    )
-        look_back = max(BUDGET // max(len(samples), 1), LEAST_LOOK_BACK)
-        for trail, span in samples:
-            self._sample(trail, span, look_back, matcher, jobs[trail.job])
-        for stay in stays:
-            nodes = jobs[stay.job.key].nodes
-            nodes[stay.node] = max(stay.until, nodes.get(stay.node, 0))
-        return [pulse for job, sightings in jobs.items() for pulse in self._pulses(job, sightings)], stays
+                trails.append(trail := Trail(lane, job, numbers, self._time_of))
+                if trail.times:
+                    stays += filter(None, (self._roster.stay(lane, p, *trail.times) for p in presences))
+        return trails, stays
 
     def _sample(self, trail: Trail, span: range, look_back: int, matcher: Matcher, into: _Sightings) -> None:
         if not (end := trail.at(span[-1])):
             return
         into.activity.add(end.time)
         into.timed = end.line.time is not None
-        earlier, earlier_bar = self._latest.get(trail.job, (0, None))
+        memory = self._jobs[trail.job]
+        earlier, earlier_bar = memory.latest, memory.bar
         if not (into.timed or trail.lane.had_fault):
             # Without times there are no stalls, and without a fault there is nothing for progress to clear.
             look_back = LEAST_LOOK_BACK
@@ -108,10 +128,10 @@ class Census:
                 continue
             bar = match.details.get("bar")
             if not newest:
-                newest, newest_bar = self._latest[trail.job] = seen.time, bar
+                newest, newest_bar = memory.latest, memory.bar = seen.time, bar
                 into.marks[seen.time] = trail.lane, seen, match.pattern.id
-                if seen.time > self._leaders.get(trail.job, (0,))[0]:
-                    self._leaders[trail.job] = seen.time, container
+                if seen.time > memory.led:
+                    memory.led, memory.leader = seen.time, container
             # A dying program draws its bar once more, so a bar counts only when a later one has moved.
             if bar is None or bar != newest_bar:
                 into.progress.add(seen.time)
@@ -130,7 +150,7 @@ class Census:
             if not after or after - time > 2 * SAMPLE_EVERY
         ]
         interludes = {time // SAMPLE_EVERY: time for time in sorted(seen.interludes)}.values()
-        leader = self._leaders.get(job)
+        leader = self._jobs[job].leader
         for activity, progress, busy, marks in zip_longest(
             _chunks(seen.activity, MAX_SAMPLES),
             _chunks(seen.progress, MAX_SAMPLES),
@@ -145,7 +165,7 @@ class Census:
                 progress=progress,
                 interludes=busy,
                 marks=tuple(self._mark(*seen.marks[time]) for time in marks),
-                leader_line=seen.containers.get(leader[1], 0) if leader else 0,
+                leader_line=seen.containers.get(leader, 0) if leader else 0,
                 nodes=seen.nodes,
             )
             seen.nodes = {}

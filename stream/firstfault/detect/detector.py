@@ -26,8 +26,11 @@ UNTIMED_SLOT = 50 * LINE
 MAX_AHEAD = 60 * SECOND
 
 # What a detector may hold before it asks to be drained.
-MAX_HELD_BYTES = 32 << 20
+MAX_HELD_BYTES = 80 << 20
 MAX_TALLIES = 5000
+
+# In seconds. Pods come and go, so what is cached about them is dropped this often.
+FORGET_EVERY = 120
 
 
 @dataclass
@@ -67,10 +70,12 @@ class Detector:
         self._tallies: dict[tuple[str, str, int, bool], Tally] = {}
         self._counts = Counts()
         self._latest = 0
+        self._forgot = time.monotonic()
 
     @property
     def full(self) -> bool:
-        return self._counts.bytes >= MAX_HELD_BYTES or len(self._tallies) >= MAX_TALLIES
+        held = sum(lane.size for lane in self._lanes.values())
+        return held >= MAX_HELD_BYTES or len(self._tallies) >= MAX_TALLIES
 
     @property
     def has_signals(self) -> bool:
@@ -81,8 +86,8 @@ class Detector:
         if not len(batch):
             return
         lane = self._lanes.get(name) or self._lanes.setdefault(name, Lane(self._reader))
-        start = lane.add(batch)
-        hits = self.matcher.sieve.records(batch)
+        start = lane.end
+        hits = self.matcher.sieve.records(lane.add(batch))
         self._counts.records += len(batch)
         self._counts.bytes += len(batch.data)
         self._counts.hits += len(hits)
@@ -111,6 +116,10 @@ class Detector:
         self._tallies, self._counts = {}, Counts()
         for lane in fed.values():
             lane.drained()
+        if time.monotonic() - self._forgot > FORGET_EVERY:
+            self._forgot = time.monotonic()
+            self._reader.forget()
+            self._census.forget()
         return findings
 
     def _whole_lines(self, lane: Lane, batch: Batch, start: int, index: int) -> Iterator[Placed]:

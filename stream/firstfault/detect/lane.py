@@ -4,17 +4,18 @@ import logging
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from functools import cached_property
-from itertools import compress, count, pairwise
-from operator import ne
 
 from firstfault.detect.fragments import Fragments
 from firstfault.ingest import Line, Reader, Unreadable
-from firstfault.model import Batch, Record
+from firstfault.model import Batch, Record, Searchable
 
 log = logging.getLogger(__name__)
 
 # How far back to look for the lines that led up to a fault.
 CONTEXT_RECORDS = 100
+
+# In bytes: what is kept about a record, beside the record.
+RECORD_OVERHEAD = 80
 
 # Consecutive records and the fingerprint of their writer, or None if only decoding tells who wrote them.
 Run = tuple[range, Hashable | None]
@@ -25,26 +26,29 @@ class Lane:
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._batches: list[Batch] = []
+        self._batches: list[Searchable] = []
         self._starts: list[int] = []
         self._runs: list[Run] = []
         self._decoded: dict[int, list[Line]] = {}
         self._fresh = 0
         self.end = 0
+        self.size = 0  # in bytes, of the records added since the last drain
         self.fragments = Fragments()
         # For each job, where its signals since the last drain began.
         self.faults: dict[str, list[int]] = {}
         self.had_fault = False
 
-    def add(self, batch: Batch) -> int:
-        """Returns the number of the batch's first record."""
-        start, writers = self.end, self._reader.writers(batch)
-        self._batches.append(batch)
+    def add(self, batch: Batch) -> Searchable:
+        """Takes a batch that has records, and returns it in the form in which it is held."""
+        held, size, firsts, writers = self._reader.sort(batch)
+        start = self.end
+        self._batches.append(held)
         self._starts.append(start)
-        self.end += len(writers)
-        edges = [start, *compress(count(start + 1), map(ne, writers, writers[1:])), self.end]
-        self._runs += [(range(first, stop), writers[first - start]) for first, stop in pairwise(edges)]
-        return start
+        self.end += len(batch)
+        self.size += size + RECORD_OVERHEAD * len(batch)
+        edges = [start + first for first in firsts]
+        self._runs += zip(map(range, edges, [*edges[1:], self.end]), writers, strict=True)
+        return held
 
     @cached_property
     def origin(self) -> str | None:
@@ -99,6 +103,6 @@ class Lane:
     def drained(self) -> None:
         keep = max(bisect_right(self._starts, self.end - CONTEXT_RECORDS) - 1, 0)
         del self._runs[: self._run_at(self._starts[keep])], self._batches[:keep], self._starts[:keep]
-        self._fresh = len(self._runs)
+        self._fresh, self.size = len(self._runs), 0
         self._decoded.clear()
         self.faults.clear()

@@ -23,14 +23,16 @@ class Noise:
         self.records = self.hits = 0
 
     def feed(self, batch: Batch) -> None:
-        lane, hits = Lane(self._reader), self._matcher.sieve.records(batch)
-        lane.add(batch)
+        if not len(batch):
+            return
+        lane = Lane(self._reader)
+        hits = self._matcher.sieve.records(lane.add(batch))
         self.records += len(batch)
         self.hits += len(hits)
         for index in hits:
             record, texts = batch.record(index), [line.text for line in lane.lines(index)]
             if not any(map(self._matcher.match, texts)):
-                # The prefilter sees the envelope too, so a keyword in a pod's labels counts.
+                # The prefilter may see the envelope too, so a keyword in a pod's labels counts.
                 for keyword in self._matcher.keywords(b"\n".join([record.value, *map(str.encode, texts)])):
                     self._wasted[keyword] += 1
                     self._first.setdefault(keyword, record.source)

@@ -30,9 +30,8 @@ class Roster:
         self._announced: dict[tuple[str, str], tuple[int, int]] = {}
 
     def presences(self, lane: Lane) -> list[Presence]:
-        for memory in (self._writers, self._announced):
-            if len(memory) > MAX_REMEMBERED:
-                memory.clear()
+        if max(len(self._writers), len(self._announced)) > MAX_REMEMBERED:
+            self.forget()
         by_writer: dict[Hashable, list[int]] = defaultdict(list)
         decoded: dict[tuple[str, str | None], Presence] = {}
         for run, writer in lane.fresh():
@@ -63,6 +62,10 @@ class Roster:
             return None
         self._announced[job.key, node] = min(since, *times), max(until, *times)
         return Stay(job, node, min(times), max(times))
+
+    def forget(self) -> None:
+        """Each writer is then decoded once more, and each node told once more."""
+        self._writers, self._announced = {}, {}
 
     def _identify(self, lane: Lane, writer: Hashable, numbers: list[int]) -> tuple[Job, str | None] | None:
         # With no envelope the topic is the only identity, so a writer is known only within its topic.

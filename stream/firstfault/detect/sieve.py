@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise, repeat
 
 from firstfault.detect.prefilter import PrefilterName, build_prefilter
 from firstfault.ingest import ESCAPE_STARTS, ESCAPES, FRAGMENT_MARKS, FRAGMENT_SIZE
-from firstfault.model import Batch
+from firstfault.model import Searchable
 
 _ASCII = {form % code: bytes([code]) for form in (b"\\u%04x", b"\\u%04X") for code in range(0x20, 0x7F)}
 _DISGUISE = re.compile(rb"(%s|\\u00[2-7][0-9a-fA-F])" % ESCAPES)
@@ -31,7 +31,7 @@ class Sieve:
         self._reach = max(self._sizes)
         self._find = build_prefilter(self._literals, prefilter)
 
-    def records(self, batch: Batch) -> list[int]:
+    def records(self, batch: Searchable) -> list[int]:
         data = batch.data
         found = self._find(data)
         ends = [end for literal, end in found if literal < self._wanted]

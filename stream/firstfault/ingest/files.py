@@ -50,11 +50,11 @@ class FileBatch:
             raise IndexError(index)
         return Record(self._line(index), Source(self._name, self._first_line + index))
 
-    def keys(self) -> None:
+    def frames(self) -> None:
         return None
 
-    def text(self) -> bytes:
-        return self.data
+    def keys(self) -> None:
+        return None
 
     def _line(self, index: int) -> bytes:
         data = self.data

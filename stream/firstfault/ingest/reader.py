@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from itertools import compress, count
+from operator import ne
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -10,11 +13,12 @@ from firstfault.ingest.entry import Document, Entry, Unreadable, Writer
 from firstfault.ingest.envelopes import FRAGMENT_MARKS, FRAGMENT_SIZE
 from firstfault.ingest.identity import Identity, identify
 from firstfault.ingest.mapping import Mapping
+from firstfault.ingest.peel import Peeler
 from firstfault.ingest.settings import InputSettings
 from firstfault.ingest.text import clean, split
 from firstfault.ingest.times import read_time
 from firstfault.ingest.writers import Fingerprints
-from firstfault.model import SECOND, Batch, Job, Record
+from firstfault.model import SECOND, Batch, Job, Record, Searchable
 
 # A node whose clock runs ahead must not push event time into the future.
 _MAX_AHEAD = 60 * SECOND
@@ -48,12 +52,21 @@ class Line(Struct, frozen=True, gc=False):
     kernel: bool = False
 
 
+class Sorted(NamedTuple):
+    batch: Searchable
+    size: int  # the bytes that holding it keeps alive
+    # For each run of records, the index of the first and the fingerprint of its writer.
+    firsts: list[int]
+    writers: list[Hashable | None]
+
+
 class Reader:
     def __init__(self, settings: InputSettings, fallback: Job | None = None) -> None:
         self._settings = settings
         self._fallback = fallback
         self._mapping = Mapping(settings.fields)
         self._fingerprints = Fingerprints(self._mapping, fallback is not None)
+        self._peeler = Peeler()
         self._cache: dict[tuple[Writer, bytes | None, str], tuple[Document | None, Identity | None]] = {}
         self._cached_size = 0
 
@@ -84,12 +97,25 @@ class Reader:
                 lines.append(Line(rest, *writer, True, shipper, kernel))
         return lines
 
+    def sort(self, batch: Batch) -> Sorted:
+        """Splits a batch into runs by writer, and takes off what need not be searched."""
+        if not self._mapping.places and (peeled := self._peeler.peel(batch)):
+            return Sorted(peeled, peeled.size, peeled.firsts, [tail.pod for tail in peeled.tails])
+        writers = self.writers(batch)
+        firsts = [0, *compress(count(1), map(ne, writers, writers[1:]))]
+        return Sorted(batch, len(batch.data), firsts, [writers[first] for first in firsts])
+
     def writers(self, batch: Batch) -> Sequence[Hashable | None]:
         """A fingerprint for each record, found without decoding it, or None where that takes decoding.
 
         Records of one topic or file that have the same fingerprint belong to the same job.
         """
         return self._fingerprints.of(batch)
+
+    def forget(self) -> None:
+        """Lets go of what is remembered of writers, most of which will have ended."""
+        self._peeler.forget()
+        self._cache, self._cached_size = {}, 0
 
     def _identity(self, entry: Entry, record: Record) -> Identity | None:
         origin = record.source.topic or record.source.file or ""
@@ -100,8 +126,7 @@ class Reader:
         identity = identify(entry.writer, entry.labels, key[1], origin, self._settings, self._fallback)
         self._cached_size += len(repr((key, entry.labels))) + _CACHE_OVERHEAD
         if self._cached_size > _CACHE_BUDGET:
-            self._cache.clear()
-            self._cached_size = 0
+            self.forget()
         else:
             self._cache[key] = entry.labels, identity
         return identity

@@ -8,6 +8,7 @@ gets None. Each pass is linear in the size of the batch.
 import re
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from firstfault.ingest.carriers import SYSLOG_SENDER
 from firstfault.ingest.identity import slurm_job
@@ -68,6 +69,8 @@ class Fingerprints:
         found = named or self._unnamed(batch)
         if not keys:
             return found
+        if found.count(b"") == count:
+            return list(map({key: (b"", key) for key in set(keys)}.__getitem__, keys))
         return [None if each is None else (each, key) for each, key in zip(found, keys, strict=True)]
 
     def _named(self, data: bytes, count: int) -> list[bytes] | None:
@@ -97,9 +100,9 @@ class Fingerprints:
 
     def _may_hold_envelopes(self, batch: Batch) -> bool:
         """JSON after other words on a line, as MLPerf logs it, is only text."""
-        if b"{" not in batch.data or not self._names.search(batch.data):
-            return False
-        return bool(_OBJECT.search(b"\n" + batch.record(0).value) or _OBJECT.search(batch.text()))
+        marks = self._names.finditer(batch.data) if b"{" in batch.data else ()
+        named = (index for index, _ in groupby(batch.index_at(mark.start()) for mark in marks))
+        return any(_OBJECT.search(b"\n" + batch.record(index).value) for index in named)
 
 
 def _head_size(data: bytes, count: int) -> int:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate, repeat
 from struct import Struct
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from crc32c import crc32c
 
 from firstfault.kafka.codecs import Damaged, decompress
-from firstfault.model import Record, Source
+from firstfault.model import Frames, Record, Source
 
 MILLISECOND = 1_000_000
 
@@ -17,9 +18,9 @@ _HEADER = Struct(">qiibIhiqqqhii")
 _CHECKED_FROM = 21
 _CODEC, _LOG_APPEND_TIME, _TRANSACTIONAL, _CONTROL = 0x07, 0x08, 0x10, 0x20
 
-_NULL = 0x01  # a length of -1
+_NULL = b"\x01"  # a length of -1
 
-# The size of a record or a field together with its length, by its first two bytes. Those hold any length under
+# The size of a record together with its length, by its first two bytes. Those hold any length under
 # 8 KiB. Longer and negative ones have None.
 _STEPS: list[Sequence[int | None]] = [[None] * 256] * 256
 _STEPS[0x00:0x80:2] = ([1 + size] * 256 for size in range(0x40))
@@ -65,16 +66,15 @@ HEADER_SIZE = _HEADER.size
 class WireBatch:
     """A batch as the broker sent it, decompressed."""
 
-    __slots__ = ("_header", "_keys_at", "_partition", "_starts", "_topic", "data")
+    __slots__ = ("_parse", "_starts", "data")
 
     def __init__(
         self, topic: str, partition: int, header: Header, raw: memoryview, first_offset: int = 0
     ) -> None:
         """A fetch can start inside a batch: records before `first_offset` are left out. Raises `Damaged`."""
-        self._topic, self._partition, self._header = topic, partition, header
+        self._parse = partial(_parse, topic, partition, header)
         self.data = decompress(header.attributes & _CODEC, raw[HEADER_SIZE:])
         self._starts = _walk(self.data, header.records)
-        self._keys_at: list[int] = []
         if first_offset > header.base_offset:
             skipped = bisect_right(range(len(self)), first_offset - 1, key=self._offset)
             cut = self._starts[skipped] if skipped < len(self) else len(self.data)
@@ -87,46 +87,19 @@ class WireBatch:
         return max(bisect_right(self._starts, position) - 1, 0)
 
     def record(self, index: int) -> Record:
-        try:
-            return self._parse(index)
-        except IndexError:
-            # Brokers check each record's fields before they store it, so this is only a backstop.
-            return Record(
-                b"", Source(None, None, self._topic, self._partition, self._header.base_offset + index)
-            )
-
-    def _parse(self, index: int) -> Record:
         # A field cannot reach into the next record, or a few bytes could each claim the whole batch.
         end = self._starts[index + 1] if index + 1 < len(self._starts) else None
-        data, header, position = self.data[self._starts[index] : end], self._header, 0
-        while data[position] > 0x7F:
-            position += 1
-        time_delta, position = _varint(data, position + 2)  # past the length and the attributes
-        offset_delta, position = _varint(data, position)
-        key, position = _field(data, position)
-        value, position = _field(data, position)
-        headers = _headers(data, position) if data[position] else []
-        time = header.max_time if header.attributes & _LOG_APPEND_TIME else header.first_time + time_delta
-        source = Source(None, None, self._topic, self._partition, header.base_offset + offset_delta)
-        return Record(value or b"", source, time * MILLISECOND, key, headers)
+        return self._parse(self.data[self._starts[index] : end], index)
+
+    def frames(self) -> Frames:
+        return Frames([*self._starts[1:], len(self.data)], self._parse)
 
     def keys(self) -> Sequence[bytes | None] | None:
         try:
-            keys = _fields(self.data, self._key_positions(), self._starts)
+            keys = _keys(self.data, self._starts)
         except IndexError:
             keys = [self.record(index).key for index in range(len(self))]
         return keys if keys.count(None) < len(keys) else None
-
-    def text(self) -> bytes:
-        try:
-            values = _fields(self.data, _past_fields(self.data, self._key_positions()), self._starts)
-        except (IndexError, Damaged):
-            values = [self.record(index).value for index in range(len(self))]
-        return b"\n".join([value or b"" for value in values])
-
-    def _key_positions(self) -> list[int]:
-        self._keys_at = self._keys_at or _past_deltas(self.data, self._starts)
-        return self._keys_at
 
     def _offset(self, index: int) -> int:
         return self.record(index).source.offset or 0
@@ -149,12 +122,12 @@ class RecordList:
     def record(self, index: int) -> Record:
         return self._records[index]
 
+    def frames(self) -> None:
+        return None
+
     def keys(self) -> Sequence[bytes | None] | None:
         keys = [record.key for record in self._records]
         return keys if any(keys) else None
-
-    def text(self) -> bytes:
-        return self.data
 
 
 def _walk(data: bytes, count: int) -> list[int]:
@@ -180,40 +153,46 @@ def _long_step(data: bytes, position: int) -> int:
     return end - position + size
 
 
-def _past_deltas(data: bytes, starts: list[int]) -> list[int]:
-    """Where each record's key is. The fields before it are stepped over, not read."""
-    positions = []
-    for position in starts:
-        while data[position] > 0x7F:  # the length, then a byte of attributes
+def _parse(topic: str, partition: int, header: Header, data: bytes, index: int) -> Record:
+    try:
+        position = 0
+        while data[position] > 0x7F:
             position += 1
-        position += 2
-        while data[position] > 0x7F:  # the time
-            position += 1
-        position += 1
-        while data[position] > 0x7F:  # the offset
-            position += 1
-        positions.append(position + 1)
-    return positions
+        time_delta, position = _varint(data, position + 2)  # past the length and the attributes
+        offset_delta, position = _varint(data, position)
+        key, position = _field(data, position)
+        value, position = _field(data, position)
+        headers = _headers(data, position) if data[position] else []
+    except IndexError:
+        # Brokers check each record's fields before they store it, so this is only a backstop.
+        return Record(b"", Source(None, None, topic, partition, header.base_offset + index))
+    time = header.max_time if header.attributes & _LOG_APPEND_TIME else header.first_time + time_delta
+    source = Source(None, None, topic, partition, header.base_offset + offset_delta)
+    return Record(value or b"", source, time * MILLISECOND, key, headers)
 
 
-def _past_fields(data: bytes, positions: list[int]) -> list[int]:
-    return [
-        at + 1 if data[at] == _NULL else at + (_STEPS[data[at]][data[at + 1]] or _long_step(data, at))
-        for at in positions
-    ]
-
-
-def _fields(data: bytes, positions: list[int], starts: list[int]) -> list[bytes | None]:
-    """`_field` at a position in each record, without the calls. Raises `IndexError` if one leaves its record."""
-    fields: list[bytes | None] = []
-    for at, end in zip(positions, [*starts[1:], len(data)], strict=False):
-        if (low := data[at]) == _NULL:
-            fields.append(None)
-        elif (step := _STEPS[low][data[at + 1]]) and at + step <= end:
-            fields.append(data[at + (2 if low > 0x7F else 1) : at + step])
-        else:
-            fields.append(_field(data[at:end], 0)[0])
-    return fields
+def _keys(data: bytes, starts: list[int]) -> list[bytes | None]:
+    """The fields before a key are stepped over, and a key like the last is not read again."""
+    keys: list[bytes | None] = []
+    key, spelt, size = None, _NULL, 1
+    for at in starts:
+        while data[at] > 0x7F:  # the length, then a byte of attributes
+            at += 1
+        at += 2
+        while data[at] > 0x7F:  # the time
+            at += 1
+        at += 1
+        while data[at] > 0x7F:  # the offset
+            at += 1
+        at += 1
+        if data[at : at + size] != spelt:
+            end = starts[len(keys) + 1] if len(keys) + 1 < len(starts) else len(data)
+            key, size = _field(data[at:end], 0)
+            if at + size > end:
+                raise IndexError("a key leaves its record")
+            spelt = data[at : at + size]
+        keys.append(key)
+    return keys
 
 
 def _headers(data: bytes, position: int) -> list[tuple[str, bytes | None]]:

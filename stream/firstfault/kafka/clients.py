@@ -27,8 +27,8 @@ _CONSUMER = {
     # How long a dead replica keeps its partitions.
     "session_timeout_ms": 10_000,
     "heartbeat_interval_ms": 1_000,
-    "fetch_max_bytes": 16 << 20,
-    "max_partition_fetch_bytes": 2 << 20,
+    "fetch_max_bytes": 8 << 20,
+    "max_partition_fetch_bytes": 1 << 20,
 }
 _PRODUCER = {
     # How long a dead replica's last transaction holds up the readers of what it wrote to.
