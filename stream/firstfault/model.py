@@ -116,7 +116,7 @@ class Batch(Searchable, Protocol):
     """Records as they were read: `data` has the whole of each value."""
 
     def frames(self) -> Frames | None:
-        """None if a record is more than its part of `data`."""
+        """None if `data` is only the values, with a line feed between them."""
 
     def keys(self) -> Sequence[bytes | None] | None:
         """Each record's key, or None if no record has one."""

@@ -102,7 +102,9 @@ class Reader:
         if not self._mapping.places and (peeled := self._peeler.peel(batch)):
             return Sorted(peeled, peeled.size, peeled.firsts, [tail.pod for tail in peeled.tails])
         writers = self.writers(batch)
-        firsts = [0, *compress(count(1), map(ne, writers, writers[1:]))]
+        firsts = [0]
+        if writers.count(writers[0]) < len(writers):
+            firsts += compress(count(1), map(ne, writers, writers[1:]))
         return Sorted(batch, len(batch.data), firsts, [writers[first] for first in firsts])
 
     def writers(self, batch: Batch) -> Sequence[Hashable | None]:

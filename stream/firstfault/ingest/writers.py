@@ -100,7 +100,11 @@ class Fingerprints:
 
     def _may_hold_envelopes(self, batch: Batch) -> bool:
         """JSON after other words on a line, as MLPerf logs it, is only text."""
-        marks = self._names.finditer(batch.data) if b"{" in batch.data else ()
+        if b"{" not in batch.data:
+            return False
+        if not batch.frames():
+            return bool(_OBJECT.search(b"\n" + batch.data))
+        marks = self._names.finditer(batch.data)
         named = (index for index, _ in groupby(batch.index_at(mark.start()) for mark in marks))
         return any(_OBJECT.search(b"\n" + batch.record(index).value) for index in named)
 
