@@ -97,15 +97,24 @@ class Deployment:
     def committed(self, topic):
         """The offset of the stage that reads this topic, in each partition."""
         group = f"{self._prefix}.{'detect' if topic == self.logs else 'correlate'}"
-
-        consumer = self._consumer(group, "read_uncommitted")
+        if group not in self._consumers:
+            self._consumers[group] = self._stack.enter_context(closing(self.consumer(group)))
+        consumer = self._consumers[group]
         return _patiently(lambda: [_offset(tp) for tp in consumer.committed(self._partitions(topic), 5)])
 
     def ends(self, topic, *, stable=False):
-        consumer = self._consumer("unused", "read_committed" if stable else "read_uncommitted")
-        return _patiently(
-            lambda: [consumer.get_watermark_offsets(tp, 5)[1] for tp in self._partitions(topic)]
-        )
+        def ask():
+            # A consumer that only asks for offsets can go on asking a partition's former leader.
+            with closing(self.consumer("unused", stable=stable)) as consumer:
+                return [consumer.get_watermark_offsets(tp, 5)[1] for tp in self._partitions(topic)]
+
+        return _patiently(ask)
+
+    def consumer(self, group, *, stable=False):
+        """It never joins. The admin client can answer the same questions, but crashes when brokers die."""
+        isolation = "read_committed" if stable else "read_uncommitted"
+        options = {"group.id": group, "isolation.level": isolation, "enable.auto.commit": False}
+        return Consumer(self._client | options)
 
     def describe(self):
         offsets = (
@@ -116,15 +125,6 @@ class Deployment:
     def _partitions(self, topic):
         count = len(self.admin.list_topics(topic, timeout=5).topics[topic].partitions)
         return [TopicPartition(topic, partition) for partition in range(count)]
-
-    def _consumer(self, group, isolation):
-        """It never joins. The admin client can answer the same questions, but crashes when brokers die."""
-        if (group, isolation) not in self._consumers:
-            options = {"group.id": group, "isolation.level": isolation, "enable.auto.commit": False}
-            self._consumers[group, isolation] = self._stack.enter_context(
-                closing(Consumer(self._client | options))
-            )
-        return self._consumers[group, isolation]
 
 
 def _offset(partition):

@@ -9,11 +9,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import chain
 from pathlib import Path
 
-from confluent_kafka import Consumer, KafkaException, TopicPartition
+from confluent_kafka import KafkaException, TopicPartition
 
 from tests.chaos.audit import audit
 from tests.chaos.deployment import Deployment
@@ -46,6 +46,7 @@ class Run(Deployment):
         self.repeats_allowed = delivery == "at-least-once"
         self.inflicted, self.misses = Counter(), 0
         self._seed = seed
+        self._watching = stack.enter_context(ExitStack())
 
     def inflict(self, faults, report=print, patience=240):
         """Returns the traffic that was sent, the events that were read, and the audit of them."""
@@ -88,9 +89,9 @@ class Run(Deployment):
     def catch_writing(self):
         """A replica whose signal or event has this moment reached Kafka, ahead of its offsets. Failing that, any."""
         written = self.rng.choice([self.signals, self.own_topics.events])
-        options = {"bootstrap.servers": self.bootstrap, "group.id": "unused", "enable.auto.commit": False}
-        watcher = Consumer(options | {"isolation.level": "read_uncommitted", "log_level": 0})
-        self._stack.callback(watcher.close)
+        # The last watcher is closed only now, since closing it would have let its writer finish.
+        self._watching.close()
+        watcher = self._watching.enter_context(closing(self.consumer("unused")))
         owners = {read: replica for replica in self.replicas for read in replica.partitions()}
         watcher.assign([TopicPartition(written, n, end) for n, end in enumerate(self.ends(written))])
         deadline = time.monotonic() + 20
