@@ -11,7 +11,7 @@ from confluent_kafka.admin import AdminClient, NewPartitions
 from kafka import TopicPartition as KafkaPartition
 
 from firstfault.kafka.clients import Clients
-from firstfault.kafka.loop import Route, run_loop
+from firstfault.kafka.loop import Route, _Session, run_loop
 from firstfault.kafka.reader import BatchReader, records
 from firstfault.kafka.settings import KafkaSettings
 from firstfault.kafka.stage import Message
@@ -67,7 +67,9 @@ class Copier(threading.Thread):
             self.released.wait()
         self.skipped += reading.skipped
         values, self.values = self.values, []
-        return [Message(self._output, 0, None, value) for value in values]
+        state = [Message(self._route.state, 0, b"writer", self.name.encode())]
+        copies = [Message(self._output, 0, None, value) for value in values]
+        return state + copies if self._route.state and copies else copies
 
     def committed(self):
         self.commits += 1
@@ -154,6 +156,31 @@ def test_a_member_whose_generation_is_lost_to_a_poll_time_out_writes_nothing(gro
     until(lambda: zombie.failures)
     group.send(b"last")
 
+    assert group.copied(b"last") == [b"disputed", b"last"]
+
+
+def test_a_member_frozen_as_it_writes_without_transactions_leaves_nothing_that_counts(group, monkeypatch):
+    settings = {"state": create_topic(group.bootstrap, unique("state"), 2), "delivery": "at-least-once"}
+    zombie, send = group.join(IMPATIENT, **settings), _Session._send
+
+    def send_late(session, messages):
+        if threading.current_thread() is zombie:
+            zombie.held.set()
+            zombie.released.wait()
+        send(session, messages)
+
+    monkeypatch.setattr(_Session, "_send", send_late)
+    group.send(b"disputed")
+    until(zombie.held.is_set)
+    successor = group.join(**settings)
+    group.copied(b"disputed")
+    successor.stop()
+
+    zombie.released.set()
+    until(lambda: zombie.failures and zombie.restored)
+
+    assert zombie.restored == [successor.name.encode()]
+    group.send(b"last")
     assert group.copied(b"last") == [b"disputed", b"last"]
 
 

@@ -23,7 +23,7 @@ from kafka.structs import MemberState
 from firstfault.kafka.clients import Clients, each
 from firstfault.kafka.reader import BatchReader
 from firstfault.kafka.stage import Message, Reading, Stage
-from firstfault.kafka.state import StateReader
+from firstfault.kafka.state import StateReader, Tenure
 from firstfault.model import FirstfaultError
 
 log = logging.getLogger(__name__)
@@ -102,6 +102,7 @@ class _Session:
         self._member: Any = None
         self._assigned: list[TopicPartition] = []
         self._stored: dict[TopicPartition, OffsetAndMetadata] = {}
+        self._tenures: dict[tuple[str, int], Tenure] = {}
         self._committed_at = 0.0
 
     def run(self) -> None:
@@ -184,6 +185,7 @@ class _Session:
                 if advanced:
                     self._watch.beat(ready=False)
         self._reader.skipped += state.skipped
+        self._tenures = {tp: Tenure(end, member.generation_id) for tp, end in state.ends.items()}
         for record in state.latest.values():
             self._stage.restore(record)
 
@@ -257,13 +259,18 @@ class _Session:
                 raise
             producer.in_time(producer.commit_transaction)
         else:
-            # Nothing fences these writes, so first ask the group whether the partitions are still ours.
-            if messages:
-                self._consumer.commit(self._stored, timeout_ms=30_000)
             for _, same_topic in groupby(messages, key=lambda message: message.topic):
-                self._send(list(same_topic))
+                # Nothing fences these writes. If the partitions are still ours, a successor will see the last.
+                self._consumer.commit(self._stored, timeout_ms=30_000)
+                if self._consumer.group_metadata().generation_id != member.generation_id:
+                    raise errors.CommitFailedError("the group has moved on")
+                self._send([self._signed(message) for message in same_topic])
             self._consumer.commit(commit, timeout_ms=30_000)
         self._stored = commit
+
+    def _signed(self, message: Message) -> Message:
+        tenure = self._tenures.get((message.topic, message.partition))
+        return message._replace(headers=[*message.headers, tenure.header]) if tenure else message
 
     def _send(self, messages: Sequence[Message]) -> None:
         sent = [
