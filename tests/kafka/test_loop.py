@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import ExitStack, closing
 
 import pytest
-from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, ConsumerGroupTopicPartitions, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions
 from kafka import TopicPartition as KafkaPartition
 
@@ -115,6 +115,13 @@ class Group:
         until(read)
         return self._copied
 
+    def last_of(self, topic):
+        """The value in partition 0 that compaction would keep."""
+        with closing(Consumer({"bootstrap.servers": self.bootstrap, "group.id": "unused"})) as reader:
+            reader.assign([TopicPartition(topic, 0, OFFSET_BEGINNING)])
+            _, end = reader.get_watermark_offsets(TopicPartition(topic, 0), 30)
+            return reader.consume(end, 30)[-1].value()
+
     def offsets(self):
         request = ConsumerGroupTopicPartitions(self.name, [TopicPartition(self.input, n) for n in range(2)])
         answer = self.admin.list_consumer_group_offsets([request])[self.name].result()
@@ -180,6 +187,8 @@ def test_a_member_frozen_as_it_writes_without_transactions_leaves_nothing_that_c
     until(lambda: zombie.failures and zombie.restored)
 
     assert zombie.restored == [successor.name.encode()]
+    until(lambda: zombie.ready)
+    assert group.last_of(settings["state"]) == successor.name.encode()
     group.send(b"last")
     assert group.copied(b"last") == [b"disputed", b"last"]
 

@@ -165,29 +165,33 @@ class _Session:
         if (offsets := self._starting_offsets(member)) is None:
             return
         self._stage.reset(self._assigned)
-        if self._route.state and self._assigned:
-            self._restore(self._route.state, member)
-        if not self._holds(member):
+        repairs = self._restore(self._route.state, member) if self._route.state and self._assigned else []
+        if repairs is None or not self._holds(member):
             return
         for tp, offset in offsets.items():
             self._consumer.seek(tp, offset)
         self._reader.consumed, self._stored = offsets, _to_commit(offsets)
+        if repairs:
+            self._write(repairs, offsets, member)
         self._member, self._committed_at = member, time.monotonic()
         log.info("reading %s", ", ".join(f"{tp.topic}[{tp.partition}]" for tp in self._assigned) or "nothing")
         self._watch.beat(ready=True)
 
-    def _restore(self, topic: str, member: Any) -> None:
+    def _restore(self, topic: str, member: Any) -> list[Message] | None:
+        """Returns the state that must be written again, or None if the partitions were lost meanwhile."""
         state = StateReader(self._clients, topic, [tp.partition for tp in self._assigned])
         with closing(state.read()) as polls:
             for advanced in polls:
                 if not self._holds(member):
-                    return
+                    return None
                 if advanced:
                     self._watch.beat(ready=False)
         self._reader.skipped += state.skipped
         self._tenures = {tp: Tenure(end, member.generation_id) for tp, end in state.ends.items()}
         for record in state.latest.values():
             self._stage.restore(record)
+        values = {key: record.value for key, record in state.latest.items()}
+        return [Message(topic, *key, values.get(key)) for key in state.overruled]
 
     def _holds(self, member: Any) -> bool:
         return not self._watch.stopping and self._consumer.group_metadata() == member

@@ -46,6 +46,8 @@ class StateReader:
         self._clients = clients
         self._partitions = [TopicPartition(topic, partition) for partition in partitions]
         self.latest: dict[tuple[int, bytes | None], Record] = {}  # in the order written
+        # The keys whose last record is stale. Compaction would keep that one, so they must be written again.
+        self.overruled: set[tuple[int, bytes | None]] = set()
         self.ends: dict[TopicPartition, int] = {}
         self.skipped: Counter[str] = Counter()
         self._tenures: dict[tuple[int, bytes | None], Tenure] = {}
@@ -72,9 +74,11 @@ class StateReader:
         if not (tenure := Tenure.of(record)):
             self._tenures.pop(key, None)
         elif tenure < self._tenures.get(key, tenure):
+            self.overruled.add(key)
             return
         else:
             self._tenures[key] = tenure
+        self.overruled.discard(key)
         self.latest.pop(key, None)
         if record.value:
             self.latest[key] = record
