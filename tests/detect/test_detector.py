@@ -167,6 +167,38 @@ def test_progress_is_found_in_the_one_partition_that_has_it(detector):
     assert max(b - a for a, b in pairwise((TIME, *times, TIME + 1800 * SECOND))) <= 31 * SECOND
 
 
+def test_a_late_line_from_one_pod_hides_no_progress_of_another(detector):
+    def lines(*written):
+        values = [fluent_bit(text, Pod(index=pod), TIME + second * SECOND) for second, pod, text in written]
+        return listed(values, time=TIME + 3600 * SECOND)
+
+    detector.feed(0, lines((200, 0, STEP)))
+    detector.feed(1, lines((190, 1, "late"), (880, 0, STEP), (195, 1, "late")))
+
+    [pulse] = detector.drain().pulses
+
+    assert pulse.progress[-1] == pytest.approx(TIME + 880 * SECOND, abs=1000)
+
+
+def test_a_pod_is_known_though_its_newest_records_are_blank(detector, monkeypatch):
+    monkeypatch.setattr("firstfault.detect.detector.FORGET_EVERY", -1)
+    blanks, other = [fluent_bit("")] * 4, fluent_bit("waiting", Pod(index=1))
+
+    for values in ([fluent_bit(STEP), *blanks], [*blanks, fluent_bit(STEP), *blanks]):
+        assert detect(detector, [*values, other]).pulses[0].progress
+
+
+def test_records_that_must_all_be_decoded_fill_a_detector_sooner(matcher, monkeypatch):
+    packed = otlp_json_batch([(STEP, Pod(job=name), TIME) for name in "ab"])
+    padded = fluent_bit("x" * (len(packed) - len(fluent_bit(""))))
+    monkeypatch.setattr("firstfault.detect.detector.MAX_HELD_BYTES", 200 * len(packed))
+
+    for value, full in ((padded, False), (packed, True)):
+        detector = Detector(matcher, InputSettings())
+        detector.feed(0, listed([value] * 100))
+        assert detector.full == full
+
+
 def test_a_bar_that_has_moved_is_still_seen_after_caches_are_dropped(detector, monkeypatch):
     monkeypatch.setattr("firstfault.detect.detector.FORGET_EVERY", -1)
     line = "Epoch 1:  3%|#  | {}/1000 [00:42<21:10,  1.30s/it, loss=2.31]"

@@ -95,12 +95,7 @@ class Census:
             for presence in self._roster.presences(lane):
                 by_job[presence.job.key].append(presence)
             for job, presences in by_job.items():
-                numbers = (
-                    presences[0].numbers
-                    if len(presences) == 1
-                    else sorted(n for p in presences for n in p.numbers)
-                )
-                trails.append(trail := Trail(lane, job, numbers, self._time_of))
+                trails.append(trail := Trail(lane, job, [p.numbers for p in presences], self._time_of))
                 if trail.times:
                     stays += filter(None, (self._roster.stay(lane, p, *trail.times) for p in presences))
         return trails, stays

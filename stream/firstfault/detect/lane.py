@@ -17,6 +17,9 @@ CONTEXT_RECORDS = 100
 # In bytes: what is kept about a record, beside the record.
 RECORD_OVERHEAD = 80
 
+# A record's decoded lines take about this many times its own bytes.
+DECODED_SIZE = 4
+
 # Consecutive records and the fingerprint of their writer, or None if only decoding tells who wrote them.
 Run = tuple[range, Hashable | None]
 
@@ -32,7 +35,7 @@ class Lane:
         self._decoded: dict[int, list[Line]] = {}
         self._fresh = 0
         self.end = 0
-        self.size = 0  # in bytes, of the records added since the last drain
+        self.size = 0  # in bytes, which the next drain will need for the records added since the last
         self.fragments = Fragments()
         # For each job, where its signals since the last drain began.
         self.faults: dict[str, list[int]] = {}
@@ -45,9 +48,11 @@ class Lane:
         self._batches.append(held)
         self._starts.append(start)
         self.end += len(batch)
-        self.size += size + RECORD_OVERHEAD * len(batch)
         edges = [start + first for first in firsts]
-        self._runs += zip(map(range, edges, [*edges[1:], self.end]), writers, strict=True)
+        runs = list(zip(map(range, edges, [*edges[1:], self.end]), writers, strict=True))
+        self._runs += runs
+        to_decode = sum(len(run) for run, writer in runs if writer is None)
+        self.size += size + RECORD_OVERHEAD * len(batch) + DECODED_SIZE * size * to_decode // len(batch)
         return held
 
     @cached_property

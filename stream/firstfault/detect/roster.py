@@ -27,6 +27,7 @@ class Roster:
     def __init__(self, time_of: Callable[[Line, int], int]) -> None:
         self._time_of = time_of
         self._writers: dict[Hashable, tuple[Job, str | None]] = {}
+        self._earlier: dict[Hashable, tuple[Job, str | None]] = {}  # those of before the last `forget`
         self._announced: dict[tuple[str, str], tuple[int, int]] = {}
 
     def presences(self, lane: Lane) -> list[Presence]:
@@ -64,15 +65,15 @@ class Roster:
         return Stay(job, node, min(times), max(times))
 
     def forget(self) -> None:
-        """Each writer is then decoded once more, and each node told once more."""
-        self._writers, self._announced = {}, {}
+        """Lets go of the writers not seen since the last call. Each node is then told once more."""
+        self._earlier, self._writers, self._announced = self._writers, {}, {}
 
     def _identify(self, lane: Lane, writer: Hashable, numbers: list[int]) -> tuple[Job, str | None] | None:
         # With no envelope the topic is the only identity, so a writer is known only within its topic.
         key = lane.origin, writer
-        if key not in self._writers:
-            line = next((line for number in reversed(numbers[-BLANKS:]) for line in lane.lines(number)), None)
-            if line is None:
+        if not (who := self._writers.get(key) or self._earlier.get(key)):
+            ends = *reversed(numbers[-BLANKS:]), *numbers[:BLANKS]
+            if not (line := next((line for number in ends for line in lane.lines(number)), None)):
                 return None
-            self._writers[key] = line.job, line.node
-        return self._writers[key]
+            who = line.job, line.node
+        return self._writers.setdefault(key, who)

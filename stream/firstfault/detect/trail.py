@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from firstfault.detect.lane import Lane
@@ -25,11 +25,13 @@ class Trail:
     """A place is an index into the job's records."""
 
     def __init__(
-        self, lane: Lane, job: str, numbers: Sequence[int], time_of: Callable[[Line, int], int]
+        self, lane: Lane, job: str, written: Sequence[Sequence[int]], time_of: Callable[[Line, int], int]
     ) -> None:
+        """`written` has the numbers of each writer's records."""
         self.lane = lane
         self.job = job
-        self._numbers = numbers
+        self._one_writer = len(written) == 1
+        self._numbers = numbers = written[0] if self._one_writer else sorted(chain(*written))
         self._time_of = time_of
         self._at: dict[int, Seen | None] = {}
         newest = self.at(len(numbers) - 1)
@@ -63,10 +65,12 @@ class Trail:
         count = len(self._numbers)
         faults = {bisect_left(self._numbers, number) for number in self.lane.faults.get(self.job, ())}
         cuts = sorted({0, count, *faults, *self._cuts_by_time(0, count - 1, advancing)})
+        # One writer's shipper may lag, and then the last record's time says nothing of those before it.
+        needed = faults if self._one_writer else {*faults, count}
         return [
             range(start, stop)
             for start, stop in pairwise(cuts)
-            if stop in faults or not self._is_known(max(start - 1, 0), stop - 1, advancing)
+            if stop in needed or not self._is_known(max(start - 1, 0), stop - 1, advancing)
         ]
 
     def _cuts_by_time(self, low: int, high: int, advancing: Sequence[int]) -> Iterator[int]:
