@@ -53,6 +53,7 @@ def live(bootstrap: str, logs: Sequence[Log], jobs: int, pace: int, seconds: int
                 while len(failures.sent) < (elapsed - WARM_UP) * FAILURES_A_SECOND:
                     for value in failures.another():
                         client.produce(topic.name, value, None, len(failures.sent) % PARTITIONS)
+                client.poll(0)  # or what has been delivered still counts against its queue
                 failures.listen(0)
             cpu = so_far(pid).cpu - before
             client.flush(60)

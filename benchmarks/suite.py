@@ -20,7 +20,7 @@ from benchmarks.workload import JOBS_AT_ONCE, LINES_A_SECOND, Fleet, Mix, Shape
 from firstfault.catalog import load
 from tests.rig.brokers import best_broker
 
-LINES = 1_000_000
+LINES = 2_000_000
 SCAN_BYTES = 10**9
 MTAIL_LINES = 1000
 LIVE_SECONDS = 50
