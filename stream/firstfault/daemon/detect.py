@@ -36,6 +36,7 @@ class DetectStage:
         """Detect keeps no state."""
 
     def feed(self, partition: Partition, batch: Batch) -> None:
+        self._follow_catalog()
         self._detector.feed(partition, batch)
 
     @property
@@ -48,8 +49,7 @@ class DetectStage:
 
     def drain(self, reading: Reading) -> list[Message]:
         found = self._detector.drain()
-        if self._link.catalog is not self._detector.matcher.catalog:
-            self._detector.matcher = Matcher(self._link.catalog, self._settings.prefilter)
+        self._follow_catalog()
         self._drained = found.counts, len(found.signals)
         self._link.record("batch_path", reading.whole_batches)
         self._link.record_reading(reading)
@@ -72,6 +72,11 @@ class DetectStage:
         record("signals", signals)
         for reason, count in counts.unreadable.items():
             record("unreadable_records", count, reason)
+
+    def _follow_catalog(self) -> None:
+        """Matches that await a drain belong to the old catalog, so with any of those it stays until then."""
+        if self._link.catalog is not self._detector.matcher.catalog and not self._detector.has_signals:
+            self._detector.matcher = Matcher(self._link.catalog, self._settings.prefilter)
 
     def _ticks(self, found: Findings, reading: Reading) -> Iterator[Message]:
         now = time.time_ns()
