@@ -190,8 +190,8 @@ class _Session:
         self._tenures = {tp: Tenure(end, member.generation_id) for tp, end in state.ends.items()}
         for record in state.latest.values():
             self._stage.restore(record)
-        values = {key: record.value for key, record in state.latest.items()}
-        return [Message(topic, *key, values.get(key)) for key in state.overruled]
+        kept = {key: state.latest.get(key) for key in state.overruled}
+        return [Message(topic, *key, record.value if record else None) for key, record in kept.items()]
 
     def _holds(self, member: Any) -> bool:
         return not self._watch.stopping and self._consumer.group_metadata() == member
